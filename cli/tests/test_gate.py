@@ -274,6 +274,8 @@ def test_users_text_stays_text(everybit, tmp_path):
         (lambda text: "<html>", "not everybit's results"),
         (lambda text: text.replace('"schema": 1', '"schema": 2').replace("fails", "x"), "newer"),
         (lambda text: text.replace('"verdict":"fails"', '"verdict":"fine"'), "unknown verdict"),
+        (lambda text: text.replace('"correct":1879', '"correct":-1'), "not a count"),
+        (lambda text: text.replace('"max_steps":0', '"max_steps":1e30'), "not an integer"),
         (lambda text: "[" * 100_000, "nests"),
     ],
 )

@@ -64,8 +64,10 @@ Flags flags_in(const json& value) {
 
 Statistics statistics_in(const json& saved) {
   Statistics statistics;
-  for (const auto& [name, count] : saved.at("outcomes").items())
+  for (const auto& [name, count] : saved.at("outcomes").items()) {
+    if (!count.is_number_unsigned()) throw UsageError(fmt::format("'{:.40}' is not a count", name));
     count.get_to(statistics[outcome_named(name)]);
+  }
   if (saved.at("error_range").is_null()) return statistics;
   // Only the mean is saved, which any count and its sum give.
   statistics.measured = 1;
