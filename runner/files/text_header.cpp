@@ -57,11 +57,13 @@ std::optional<Columns> columns_in_header(TextLines& lines, const Operation& oper
   };
   const size_t words = lines.words().size();
   const auto unknown = std::ranges::find_if_not(names, is_known);
-  if (names.empty() || (lines.header().is_comment && (unknown != names.end() || names.size() < 2)))
+  const std::optional<std::string> unknown_name =
+      unknown == names.end() ? std::nullopt : std::optional(*unknown);
+  if (names.empty() || (lines.header().is_comment && (unknown_name || names.size() < 2)))
     return std::nullopt;
   // pandas writes its index first, with no name.
   if (lines.header().starts_empty && names.size() + 1 == words) names.insert(names.begin(), "-");
-  if (std::ranges::all_of(names, is_known)) {
+  if (!unknown_name) {
     try {
       return parse_columns(operation, names);
     } catch (const UsageError& error) {
@@ -79,7 +81,7 @@ std::optional<Columns> columns_in_header(TextLines& lines, const Operation& oper
   if (is_usual) return std::nullopt;
   throw lines.refusal(fmt::format(
       "the header's column '{:.40}' is unknown. Give --columns, with - for one to ignore",
-      *std::ranges::find_if_not(names, is_known)));
+      *unknown_name));
 }
 
 }  // namespace everybit
