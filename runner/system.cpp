@@ -1,5 +1,6 @@
 #include "runner/system.hpp"
 
+#include <fcntl.h>
 #include <sched.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -25,6 +26,8 @@ int checked(int result, const char* call) {
 Descriptor::~Descriptor() {
   if (number_ >= 0) close(number_);
 }
+
+void lengthen_pipe(const Descriptor& end) { fcntl(end.get(), F_SETPIPE_SZ, 1 << 20); }
 
 std::shared_ptr<void> map_memory(size_t bytes, int protection, int flags, int descriptor) {
   void* address = mmap(nullptr, bytes, protection, flags, descriptor, 0);

@@ -28,6 +28,9 @@ class Descriptor {
   int number_;
 };
 
+/// A pipe of 1 MiB wakes its ends less often. Anything else is left as it is.
+void lengthen_pipe(const Descriptor& end);
+
 std::shared_ptr<void> map_memory(size_t bytes, int protection, int flags, int descriptor);
 
 std::filesystem::path this_program();

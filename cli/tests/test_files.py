@@ -49,6 +49,22 @@ def test_every_format_comes_back_the_same(everybit, tmp_path, operation):
     assert all(check == checks[0] for check in checks)
 
 
+@pytest.mark.parametrize(
+    ("operation", "layout"),
+    [
+        ("convert:e4m3fn:e5m2", "BBB"),
+        ("lt:fp16", "HHBB"),
+        ("convert:fp32:bf16", "IHB"),
+        ("convert:fp64:fp16", "QHB"),
+    ],
+)
+def test_raw_records_are_the_lines_packed(everybit, tmp_path, operation, layout):
+    everybit("vectors", operation, "--tier", "quick", "--format", "raw", "--out", "raw")
+    records = struct.iter_unpack("<" + layout, (tmp_path / "raw/vectors.bin").read_bytes())
+    lines = vectors(operation, "--tier", "quick")
+    assert list(records) == [tuple(int(word, 16) for word in line) for line in lines]
+
+
 def test_a_recording_gets_what_its_kernel_gets(verify, check):
     rows = vectors("convert:fp32:bf16", "--inputs-only", "--tier", "quick")
     recorded = verify("convert:fp32:bf16", [[a, a[:4]] for (a,) in rows]).check

@@ -15,19 +15,22 @@ bool BinadeOrder::find(const Format& format, const void* words, size_t count) {
   keys_.resize(count);
   with_word_of(format.bytes(), [&]<class Stored>(Stored) {
     const auto each = [&, first = static_cast<const Stored*>(words)](auto key_of) {
-      std::transform(first, first + count, keys_.begin(), key_of);
+      vectorised([&] { std::transform(first, first + count, keys_.begin(), key_of); });
     };
     const Bits sign = format.has_sign ? format.sign_bit() : 0;
     const int shift =
         std::max(format.fraction_bits + format.padding_bits, format.width() - key_bits);
     if (!format.is_integer())
-      return each([=](Bits word) { return word >> shift & low_bits(key_bits); });
+      return each([=](Stored word) { return word >> shift & ((1U << key_bits) - 1); });
     each([=](Bits word) {
       return (word & sign) != 0 ? 128 + std::bit_width(~word & (sign - 1)) : std::bit_width(word);
     });
   });
-  size_t changes = 0;
-  for (size_t i = 1; i < count; ++i) changes += keys_[i] != keys_[i - 1] ? 1 : 0;
+  const size_t changes = vectorised([&] {
+    uint32_t sum = 0;
+    for (size_t i = 1; i < count; ++i) sum += keys_[i] != keys_[i - 1] ? 1 : 0;
+    return sum;
+  });
   if (changes * long_enough <= count) return false;
 
   std::vector<uint32_t> starts((size_t{1} << key_bits) + 1);

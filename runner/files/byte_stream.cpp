@@ -20,7 +20,7 @@ ByteStream::ByteStream(const std::string& path) : name_(path == "-" ? "standard 
     return UsageError(fmt::format("{}: {}", name, std::strerror(errno)));
   };
   if (file->get() < 0) throw refusal();
-  fcntl(file->get(), F_SETPIPE_SZ, window_bytes);  // A longer pipe is faster, and a file has none.
+  lengthen_pipe(*file);
   source_ = [file, refusal](char* destination, size_t capacity) {
     const ssize_t count = read(file->get(), destination, capacity);
     if (count < 0) throw refusal();

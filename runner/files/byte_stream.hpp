@@ -27,6 +27,7 @@ class ByteStream {
   explicit ByteStream(const std::string& path);
 
   const std::string& name() const { return name_; }
+  /// A word may be loaded from any byte of it, the last included.
   std::string_view window() const { return {bytes_.data() + start_, end_ - start_}; }
   void consume(size_t count) { start_ += count; }
   /// Adds to the window. False at the end, or if it is full.
@@ -41,7 +42,7 @@ class ByteStream {
 
   std::string name_;
   Source source_;
-  std::vector<char> bytes_ = std::vector<char>(window_bytes + slack);
+  std::vector<char> bytes_ = std::vector<char>(window_bytes + slack + sizeof(uint64_t));
   size_t start_ = 0;
   size_t end_ = 0;
   bool has_ended_ = false;

@@ -30,8 +30,17 @@ bool Coverage::add(const CaseBlock& block) {
     distinct_ += pages_[block.first / block_length].count = block.length;
     return true;
   }
-  for (size_t place = 0; place < block.length && is_possible_; ++place)
-    mark(sweep_.index_of(block.operands(place)));
+  // A shuffled sweep misses the cache at each case, so the words are fetched some at a time.
+  std::array<uint64_t, 64> indices{};
+  for (size_t start = 0; start < block.length && is_possible_; start += indices.size()) {
+    const size_t count = std::min(indices.size(), block.length - start);
+    for (size_t i = 0; i < count; ++i) {
+      const uint64_t index = indices[i] = sweep_.index_of(block.operands(start + i));
+      if (const std::vector<uint64_t>& seen = pages_[index / block_length].seen; !seen.empty())
+        __builtin_prefetch(&seen[index % block_length / 64]);
+    }
+    for (size_t i = 0; i < count && is_possible_; ++i) mark(indices[i]);
+  }
   return false;
 }
 

@@ -1,6 +1,9 @@
 #include "runner/files/raw_cases.hpp"
 
 #include <fmt/core.h>
+#include <algorithm>
+#include <array>
+#include <bit>
 
 #include "harness/support/instruction_set.hpp"
 #include "harness/support/usage_error.hpp"
@@ -15,6 +18,68 @@ void copy_strided(size_t bytes, size_t count, const char* from, size_t from_stri
     for (size_t i = 0; i < count; ++i)
       std::memcpy(to + i * to_stride, from + i * from_stride, sizeof(Stored));
   });
+}
+
+// A record that fits a word moves in one load or store, which overlaps the next record. Its columns
+// then come and go by vector shifts.
+using Packed = std::array<uint64_t, 1024>;
+static_assert(std::endian::native == std::endian::little);
+
+/// Reads up to 7 bytes past the last record.
+void split_records(const Columns& columns, const char* records, size_t count, CaseBlock& block) {
+  const size_t stride = record_bytes(columns);
+  const bool is_packed = stride <= sizeof(uint64_t);
+  Packed packed;
+  for (size_t done = 0; done < count; done += packed.size(), records += packed.size() * stride) {
+    const size_t length = std::min(packed.size(), count - done);
+    if (is_packed) copy_strided(8, length, records, stride, reinterpret_cast<char*>(&packed), 8);
+    size_t offset = 0;
+    for (const Column& column : columns) {
+      char* words = block.at(column.role, block.length + done);
+      if (is_packed) {
+        with_word_of(static_cast<int>(column.bytes), [&]<class Stored>(Stored) {
+          vectorised([&] {
+            std::transform(
+                packed.begin(), packed.begin() + length, reinterpret_cast<Stored*>(words),
+                [=](uint64_t record) { return static_cast<Stored>(record >> 8 * offset); });
+          });
+        });
+      } else {
+        copy_strided(column.bytes, length, records + offset, stride, words, column.bytes);
+      }
+      offset += column.bytes;
+    }
+  }
+}
+
+/// Writes up to 7 bytes past the last record.
+void join_records(const Columns& columns, const CaseBlock& block, char* records) {
+  const size_t stride = record_bytes(columns);
+  const bool is_packed = stride <= sizeof(uint64_t);
+  Packed packed;
+  for (size_t done = 0; done < block.length;
+       done += packed.size(), records += packed.size() * stride) {
+    const size_t length = std::min(packed.size(), block.length - done);
+    packed.fill(0);
+    size_t offset = 0;
+    for (const Column& column : columns) {
+      const char* words = block.at(column.role, done);
+      if (is_packed) {
+        with_word_of(static_cast<int>(column.bytes), [&]<class Stored>(Stored) {
+          vectorised([&] {
+            std::transform(
+                packed.begin(), packed.begin() + length, reinterpret_cast<const Stored*>(words),
+                packed.begin(),
+                [=](uint64_t record, uint64_t word) { return record | word << 8 * offset; });
+          });
+        });
+      } else {
+        copy_strided(column.bytes, length, words, column.bytes, records + offset, stride);
+      }
+      offset += column.bytes;
+    }
+    if (is_packed) copy_strided(8, length, reinterpret_cast<char*>(&packed), 8, records, stride);
+  }
 }
 
 class RawReader final : public CaseReader {
@@ -32,13 +97,11 @@ class RawReader final : public CaseReader {
       if (count == 0 && stream_.extend()) continue;
       if (count == 0 && stream_.window().empty()) return;
       if (count == 0) throw refusal(0, "it is cut short");
-      const char* start = stream_.window().data();
+      split_records(columns_, stream_.window().data(), count, block);
       for (const Column& column : columns_) {
         char* words = block.at(column.role, block.length);
-        copy_strided(column.bytes, count, start, stride_, words, column.bytes);
         if (const std::optional<size_t> place = narrow_all(words, column.bytes, count, column))
           throw refusal(*place, column.name + " is too wide");
-        start += column.bytes;
       }
       stream_.consume(count * stride_);
       block.length += count;
@@ -68,13 +131,10 @@ size_t record_bytes(const Columns& columns) {
 }
 
 void write_raw(const Columns& columns, const CaseBlock& block, std::string& bytes) {
-  const size_t stride = record_bytes(columns);
-  bytes.resize(stride * block.length);
-  char* start = bytes.data();
-  for (const Column& column : columns) {
-    copy_strided(column.bytes, block.length, block.at(column.role), column.bytes, start, stride);
-    start += column.bytes;
-  }
+  const size_t size = record_bytes(columns) * block.length;
+  bytes.resize(size + sizeof(uint64_t));
+  join_records(columns, block, bytes.data());
+  bytes.resize(size);
 }
 
 std::unique_ptr<CaseReader> make_raw_reader(ByteStream stream, Columns columns) {

@@ -29,6 +29,7 @@ class Output {
                   ? dup(STDOUT_FILENO)
                   : open(draft().c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666)) {
     if (file_.get() < 0) fail();
+    lengthen_pipe(file_);
   }
   Output(const Output&) = delete;
   Output& operator=(const Output&) = delete;
