@@ -121,7 +121,7 @@ std::unique_ptr<Answerer> make_reference(const Operation& operation, Claim claim
 }
 
 void require_one_answer(const Operation& operation) {
-  if (operation.rounding == Rounding::sr && operation.random_bits() == 0)
+  if (operation.is_random())
     throw UsageError("without bits=, stochastic rounding has no one answer");
 }
 

@@ -89,6 +89,7 @@ std::optional<std::string> lost_tail(const Operation& operation, const RankedBin
   constexpr std::array<std::string_view, 6> names = {"gelu",    "gelu_tanh", "silu",
                                                      "sigmoid", "mish",      "softplus"};
   const std::string_view name = operation.function->name;
+  if (std::ranges::count(names, name) == 0) return std::nullopt;
   RankedBinades tail;
   double worst = 0;
   for (const auto& [binade, statistics] : binades) {
@@ -101,8 +102,7 @@ std::optional<std::string> lost_tail(const Operation& operation, const RankedBin
   }
   const std::vector<FailingInterval> found = intervals_of(operation.input, tail, true);
   // Its far end is wholly lost, where other errors stay a few ULP.
-  if (std::ranges::count(names, name) == 0 || found.empty() ||
-      worst < std::ldexp(1, operation.output.fraction_bits - 1))
+  if (found.empty() || worst < std::ldexp(1, operation.output.fraction_bits - 1))
     return std::nullopt;
   const double size = std::abs(
       std::strtod(exact_result(operation, {found.back().highest}).decimal.c_str(), nullptr));

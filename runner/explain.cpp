@@ -62,7 +62,7 @@ void fill_in(Explanation& explanation) {
   if (answer.expectation() == Expectation::number && answer.fraction != 0)
     explanation.error_ulp = answer.error();
   if (with_flags.flags) explanation.flags = answer.flags();
-  if (operation.rounding == Rounding::sr && operation.random_bits() == 0 && answer.fraction != 0) {
+  if (operation.is_random() && answer.fraction != 0) {
     explanation.notes.push_back(
         fmt::format("either neighbour is right: the one farther from zero {:.6g}% of the time",
                     100 * std::abs(answer.fraction)));

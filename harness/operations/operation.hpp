@@ -75,6 +75,8 @@ struct Operation {
     return input.bytes() <= 4 && output.bytes() <= 4 &&
            (output.is_integer() || (output.magnitude_bits() < 32 && output.fraction_bits < 29));
   }
+  /// Stochastic rounding from the kernel's own random bits has no one answer.
+  bool is_random() const { return rounding == Rounding::sr && random_bits() == 0; }
   bool has_scaled_fp4() const { return scaling && input.width() <= 4 && second_input.width() <= 4; }
   /// Whether IEEE 754 fixes its exception flags.
   bool has_flags() const {

@@ -2,6 +2,7 @@
 
 #include "harness/formats/catalogue.hpp"
 #include "harness/tensors/product_kernel.hpp"
+#include "runner/files/cases.hpp"
 
 namespace everybit::python {
 
@@ -19,8 +20,7 @@ std::vector<Port> ports_of(const Operation& operation) {
     return ports;
   }
   for (size_t i = 0; i < operation.arity(); ++i)
-    ports.push_back({i < operation.function->arity ? std::array{"a", "b", "c"}[i] : "random",
-                     operation.operand_format(i)});
+    ports.push_back({column_of(operation, i).name, operation.operand_format(i)});
   ports.push_back({"result", operation.output, true, false, operation.function->is_boolean()});
   ports.push_back({"flags", parse_format("uint8"), true});
   return ports;

@@ -62,9 +62,9 @@ void answer(const std::string& operation, std::vector<std::string> claim, Dimens
   }
   const std::string text = fmt::format("{}", fmt::join(claim, " "));
   const Operation parsed = operation_under(operation, text);
-  (parsed.function->is_elementwise()
-       ? answer_cases(parsed, parse_claim(text, parsed), size.k, arrays)
-       : answer_tensors(parsed, parse_claim(text, parsed), size, arrays));
+  const Claim claimed = parse_claim(text, parsed);
+  if (parsed.function->is_elementwise()) return answer_cases(parsed, claimed, size.k, arrays);
+  answer_tensors(parsed, claimed, size, arrays);
 }
 
 }  // namespace everybit::python

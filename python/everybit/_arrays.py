@@ -40,6 +40,10 @@ def bits_type(port: Port) -> np.dtype[Any]:
     return np.dtype(f"u{port.bytes}")
 
 
+def dtype_name(value: object) -> str:
+    return str(getattr(value, "dtype", "")).removeprefix("torch.")
+
+
 def fitted(bits: Bits, shape: tuple[int, ...], what: str) -> Bits:
     """Sides of one do not count."""
     if [side for side in bits.shape if side != 1] != [side for side in shape if side != 1]:
@@ -88,7 +92,7 @@ class Arrays:
         if not self.holds(value):
             kind = f"{type(value).__module__}.{type(value).__name__}".removeprefix("builtins.")
             raise TypeError(f"{what} is a {kind}, and must be {self.expected} (see arrays=)")
-        name = str(value.dtype).removeprefix("torch.")
+        name = dtype_name(value)
         if name not in self.names:
             raise TypeError(
                 f"{what} has the dtype {name}, and as {self.port.format} must have {self.names[0]}"

@@ -7,7 +7,7 @@ from typing import Any, Final, Unpack
 import numpy as np
 
 from . import _engine
-from ._arrays import Bits, Kind, arrays_for, bits_type, fitted, widest
+from ._arrays import Bits, Kind, arrays_for, bits_type, dtype_name, fitted, widest
 from ._definitions import defining
 from ._engine import Operation, Port, UsageError
 from ._options import Answers, listed, words_of
@@ -23,8 +23,7 @@ def library_of(value: object) -> str:
 
 def is_unsigned(value: Any, port: Port) -> bool:
     """Whether it is an array of the bit patterns of another type."""
-    name = str(getattr(value, "dtype", "")).removeprefix("torch.")
-    return name == bits_type(port).name and not port.format.startswith("uint")
+    return dtype_name(value) == bits_type(port).name and not port.format.startswith("uint")
 
 
 def kind_of(values: tuple[Any, ...], ports: list[Port]) -> str:
@@ -60,7 +59,7 @@ def from_array(value: Any, port: Port) -> Bits:
             " such as numpy.float32(1), or bit patterns as integers"
         )
     is_integer = "int" in port.format
-    if not is_integer and str(value.dtype).removeprefix("torch.").startswith("int"):
+    if not is_integer and dtype_name(value).startswith("int"):
         raise TypeError(f"{port.name!r} has the dtype {value.dtype}. Bit patterns are unsigned")
     library = library_of(value)
     is_bits = is_unsigned(value, port)

@@ -14,7 +14,8 @@ from ._target import Target
 
 
 def run_file(path: Path, target: Target, is_built_in: bool) -> ModuleType:
-    target.fingerprint = hashlib.sha256(path.read_bytes()).hexdigest()[:16]
+    source = path.read_bytes()
+    target.fingerprint = hashlib.sha256(source).hexdigest()[:16]
     # A built-in target has the name of the package that it imports.
     if not is_built_in:
         sys.path.insert(0, str(path.parent))
@@ -22,7 +23,7 @@ def run_file(path: Path, target: Target, is_built_in: bool) -> ModuleType:
     name = "everybit_" + target.name.replace(".", "_")
     module = sys.modules[name] = ModuleType(name)
     module.__file__ = str(path)
-    exec(compile(path.read_bytes(), path, "exec"), module.__dict__)
+    exec(compile(source, path, "exec"), module.__dict__)
     return module
 
 

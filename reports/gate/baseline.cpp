@@ -15,7 +15,7 @@ bool is_whole(const CheckResult& check) { return check.operation && check.reason
 
 Yardstick yardstick_of(const Environment& environment, const CheckResult& check) {
   const Operation& operation = *check.operation;
-  const bool is_random = operation.rounding == Rounding::sr && operation.random_bits() == 0;
+  const bool is_random = operation.is_random();
   const auto broken = std::ranges::count_if(check.properties, &Property::fails);
   return {check.id,
           check.target,

@@ -48,7 +48,7 @@ std::optional<Latency> find_latency(const Format& format, std::vector<Bits> actu
 
 std::optional<Latency> find_latency(const Operation& operation, const Claim& claim,
                                     const CaseBlock& block) {
-  if (operation.rounding == Rounding::sr && operation.random_bits() == 0) return std::nullopt;
+  if (operation.is_random()) return std::nullopt;
   CaseBlock right = block;
   make_answerer(operation, claim, OracleChoice::vector)->answer(right.arrays());
   std::vector<Bits> actual;

@@ -22,63 +22,68 @@ void copy_strided(size_t bytes, size_t count, const char* from, size_t from_stri
 
 // A record that fits a word moves in one load or store, which overlaps the next record. Its columns
 // then come and go by vector shifts.
-using Packed = std::array<uint64_t, 1024>;
+constexpr size_t packed_length = 1024;
+using Packed = std::array<uint64_t, packed_length>;
 static_assert(std::endian::native == std::endian::little);
 
 /// Reads up to 7 bytes past the last record.
-void split_records(const Columns& columns, const char* records, size_t count, CaseBlock& block) {
+void split_short_records(const Columns& columns, const char* records, size_t count,
+                         CaseBlock& block) {
   const size_t stride = record_bytes(columns);
-  const bool is_packed = stride <= sizeof(uint64_t);
   Packed packed;
-  for (size_t done = 0; done < count; done += packed.size(), records += packed.size() * stride) {
-    const size_t length = std::min(packed.size(), count - done);
-    if (is_packed) copy_strided(8, length, records, stride, reinterpret_cast<char*>(&packed), 8);
-    size_t offset = 0;
+  for (size_t done = 0; done < count; done += packed_length) {
+    const size_t length = std::min(packed_length, count - done);
+    copy_strided(8, length, records + done * stride, stride, reinterpret_cast<char*>(&packed), 8);
+    size_t shift = 0;
     for (const Column& column : columns) {
-      char* words = block.at(column.role, block.length + done);
-      if (is_packed) {
-        with_word_of(static_cast<int>(column.bytes), [&]<class Stored>(Stored) {
-          vectorised([&] {
-            std::transform(
-                packed.begin(), packed.begin() + length, reinterpret_cast<Stored*>(words),
-                [=](uint64_t record) { return static_cast<Stored>(record >> 8 * offset); });
-          });
-        });
-      } else {
-        copy_strided(column.bytes, length, records + offset, stride, words, column.bytes);
-      }
-      offset += column.bytes;
+      with_word_of(static_cast<int>(column.bytes), [&]<class Stored>(Stored) {
+        auto* words = reinterpret_cast<Stored*>(block.at(column.role, block.length + done));
+        const auto word_in = [=](uint64_t record) { return static_cast<Stored>(record >> shift); };
+        vectorised(
+            [&] { std::transform(packed.begin(), packed.begin() + length, words, word_in); });
+      });
+      shift += 8 * column.bytes;
     }
   }
 }
 
 /// Writes up to 7 bytes past the last record.
+void join_short_records(const Columns& columns, const CaseBlock& block, char* records) {
+  const size_t stride = record_bytes(columns);
+  for (size_t done = 0; done < block.length; done += packed_length) {
+    Packed packed{};
+    const size_t length = std::min(packed_length, block.length - done);
+    size_t shift = 0;
+    for (const Column& column : columns) {
+      with_word_of(static_cast<int>(column.bytes), [&]<class Stored>(Stored) {
+        const auto* words = reinterpret_cast<const Stored*>(block.at(column.role, done));
+        const auto joined = [=](uint64_t record, uint64_t word) { return record | word << shift; };
+        vectorised([&] {
+          std::transform(packed.begin(), packed.begin() + length, words, packed.begin(), joined);
+        });
+      });
+      shift += 8 * column.bytes;
+    }
+    copy_strided(8, length, reinterpret_cast<char*>(&packed), 8, records + done * stride, stride);
+  }
+}
+
+void split_records(const Columns& columns, const char* records, size_t count, CaseBlock& block) {
+  const size_t stride = record_bytes(columns);
+  if (stride <= sizeof(uint64_t)) return split_short_records(columns, records, count, block);
+  for (const Column& column : columns) {
+    copy_strided(column.bytes, count, records, stride, block.at(column.role, block.length),
+                 column.bytes);
+    records += column.bytes;
+  }
+}
+
 void join_records(const Columns& columns, const CaseBlock& block, char* records) {
   const size_t stride = record_bytes(columns);
-  const bool is_packed = stride <= sizeof(uint64_t);
-  Packed packed;
-  for (size_t done = 0; done < block.length;
-       done += packed.size(), records += packed.size() * stride) {
-    const size_t length = std::min(packed.size(), block.length - done);
-    packed.fill(0);
-    size_t offset = 0;
-    for (const Column& column : columns) {
-      const char* words = block.at(column.role, done);
-      if (is_packed) {
-        with_word_of(static_cast<int>(column.bytes), [&]<class Stored>(Stored) {
-          vectorised([&] {
-            std::transform(
-                packed.begin(), packed.begin() + length, reinterpret_cast<const Stored*>(words),
-                packed.begin(),
-                [=](uint64_t record, uint64_t word) { return record | word << 8 * offset; });
-          });
-        });
-      } else {
-        copy_strided(column.bytes, length, words, column.bytes, records + offset, stride);
-      }
-      offset += column.bytes;
-    }
-    if (is_packed) copy_strided(8, length, reinterpret_cast<char*>(&packed), 8, records, stride);
+  if (stride <= sizeof(uint64_t)) return join_short_records(columns, block, records);
+  for (const Column& column : columns) {
+    copy_strided(column.bytes, block.length, block.at(column.role), column.bytes, records, stride);
+    records += column.bytes;
   }
 }
 

@@ -202,7 +202,7 @@ class VectorWriter {
 
   void write_cases() {
     const bool has_answers = has_role(columns_, result_role) || has_role(columns_, flags_role);
-    if (has_answers && operation_.rounding == Rounding::sr && operation_.random_bits() == 0)
+    if (has_answers && operation_.is_random())
       throw UsageError("without bits=, stochastic rounding has no one answer. Add --inputs-only");
     const std::unique_ptr<Inputs> inputs = make_inputs(operation_, pack_.tier, pack_.seed, false);
     pack_.count = inputs->count();

@@ -40,8 +40,7 @@ class PlacementSearch {
         pool_(pool),
         different_(different),
         unit_(bench.claim.multiple_of),
-        is_random_(bench.operation.rounding == Rounding::sr && bench.operation.random_bits() == 0) {
-  }
+        is_random_(bench.operation.is_random()) {}
 
   void attempt(const Placement& placement) {
     ++calls_;

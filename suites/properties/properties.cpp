@@ -91,7 +91,7 @@ Tally check_properties(const Bench& bench) {
   std::vector<Observation> observations = pool.baseline;
   std::vector<Property> properties = check_placement(bench, pool, observations);
   std::ranges::copy(check_laws(bench, pool), std::back_inserter(properties));
-  if (bench.operation.rounding == Rounding::sr && bench.operation.random_bits() == 0) {
+  if (bench.operation.is_random()) {
     if (Property bias = check_bias(bench); bias.tried > 0) properties.push_back(std::move(bias));
   }
   sort_and_deduplicate(observations);

@@ -86,8 +86,7 @@ const char* check_layout(const Instruction& instruction, const everybit_device& 
   store_small(instruction.d, d, part(host, 1));
   if (std::memcmp(host, part(host, 1), m * n * instruction.d.bytes) != 0)
     return "the layout check failed: small integers did not give their exact sums. everybit may "
-           "have the "
-           "wrong layout for this instruction, so this says nothing of the chip";
+           "have the wrong layout for this instruction, so this says nothing of the chip";
   return device.release(host, on_device);
 }
 
